@@ -2,23 +2,27 @@ import json
 from typing import Any
 
 from pqrig import options, output
-from pqrig_core.loading import bundled, bundled_names
+from pqrig_core.loading import bundled, bundled_names, is_rtl, layers
 from pqrig_core.schemes import SCHEMES, scheme_caution
+from pqrig_core.submission import Submission
 from pqrig_core.targets import TARGETS
 
 
-def _catalogue() -> dict[str, list[dict[str, Any]]]:
-    manifests = {name: bundled(name).manifest for name in bundled_names()}
+def _implementation(code: Submission) -> dict[str, Any]:
+    """What a manifest leaves unsaid is its base's."""
+    manifests = [layer.manifest for layer in layers(code)]
     return {
-        "implementations": [
-            {
-                "name": name,
-                "description": each.description,
-                "schemes": each.schemes,
-                "targets": each.targets,
-            }
-            for name, each in manifests.items()
-        ],
+        "name": code.name,
+        "description": code.manifest.description,
+        "schemes": next((each.schemes for each in manifests if each.schemes), []),
+        "targets": next((each.targets for each in manifests if each.targets), []),
+        "rtl": is_rtl(code),
+    }
+
+
+def _catalogue() -> dict[str, list[dict[str, Any]]]:
+    return {
+        "implementations": [_implementation(bundled(name)) for name in bundled_names()],
         "schemes": [
             {
                 "name": each.name,
@@ -43,17 +47,22 @@ def command(as_json: options.AsJson = False) -> None:
     if as_json:
         print(json.dumps(catalogue, indent=2))
         return
+    width = max(len(each["name"]) for part in catalogue.values() for each in part)
+
+    def line(name: str, text: str, style: str = "") -> None:
+        output.say(f"  {name:{width}}  {text}", style)
+
     output.say("Implementations", "bold")
     for each in catalogue["implementations"]:
-        output.say(f"  {each['name']:26}{each['description']}")
-        targets = ", ".join(each["targets"]) or "any target"
-        output.say(f"  {'':26}{', '.join(each['schemes'])}; on {targets}", "dim")
+        line(each["name"], each["description"])
+        targets = ", ".join(each["targets"]) or ("any FPGA" if each["rtl"] else "any processor")
+        line("", f"{', '.join(each['schemes'])}; on {targets}", "dim")
     output.say("\nSchemes, with their sizes in bytes", "bold")
     for each in catalogue["schemes"]:
         sizes = ", ".join(f"{name} {size}" for name, size in each["bytes"].items())
-        output.say(f"  {each['name']:26}{sizes}")
+        line(each["name"], sizes)
         if each["caution"]:
-            output.say(f"  {'':26}{each['caution']}", "yellow")
+            line("", each["caution"], "yellow")
     output.say("\nTargets, with the source of their figures when no board is attached", "bold")
     for each in catalogue["targets"]:
-        output.say(f"  {each['name']:26}{each['description']}: {each['source']}")
+        line(each["name"], f"{each['description']}: {each['source']}")
