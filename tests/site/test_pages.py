@@ -153,7 +153,9 @@ def test_a_papers_claims_are_answered_from_stored_profiles(site, monkeypatch):
     monkeypatch.setattr(papers, "_paper", lambda name: paper)
     profile = [{"function": "ntt", "self_cycles": 50}]
     site.client = site.server.client("admin")  # It is not the bundled code.
-    site.add("ntruprime/ref", operations={"enc": timed(90, profile=profile)})
+    report = site.add("ntruprime/ref", operations={"enc": timed(90, profile=profile)})
+    site.add("ntruprime/ref", operations={"dec": timed(70)})
+    assert f'<a href="/reports/{report}">50</a>' in site.get("/papers/one")
     found, missing = site.csv("/papers/one")
     assert (found["Measured"], found["Ratio"], found["Source"]) == ("50.0", "1.25", "model")
     assert "Not this release's code." in found["Note"]

@@ -74,6 +74,7 @@ class Answer(BaseModel):
     caveat: str = ""
     problem: str | None = None  # Why a figure that should have been measured was not.
     runs: list[str] = []
+    operation: str | None = None  # That it reads first, in the first of its runs.
 
 
 class Paper(StrictTable):
@@ -155,6 +156,7 @@ def _answer(table: Table, claim: Claim, reports: Mapping[str, Report]) -> Answer
     if claim.measure:
         formula = Formula(claim.measure)
         answer.runs = list(dict.fromkeys(figure.run for figure in formula.figures))
+        answer.operation = formula.figures[0].operation
         try:
             measured = formula.value(reports)
             if len(sources := {reports[run].source for run in answer.runs}) > 1:

@@ -18,6 +18,8 @@ from pqrig_server.store.standings import Standing
 from pqrig_server.web import downloads
 from pqrig_server.web.rendering import page_router, render
 
+UNMEASURED = "Not measured here yet."
+
 router = page_router()
 
 
@@ -78,7 +80,7 @@ def paper_page(
                 found[key], reports[key] = standing, _whole(db, standing, asked.only)
             else:
                 reports[key] = Report.of_error(
-                    run.implementation, run.scheme, run.target, "model", "Not measured here yet."
+                    run.implementation, run.scheme, run.target, "model", UNMEASURED
                 )
     answers = paper.answers(reports)
     other_code = {
@@ -107,4 +109,5 @@ def paper_page(
         other_code=other_code,
         notes=dict.fromkeys(provenance(reports[key]) for key in found),
         boards=boards,
+        unmeasured=UNMEASURED,
     )
