@@ -14,7 +14,8 @@ def figures(examiner: Examiner, counts_cycles: bool) -> Operation:
     evidence = examiner.evidence
     samples, median = [call.ticks for call in evidence.timed], evidence.median
     batch = examiner.operation.batch
-    others = f"{len(evidence.fresh)} fresh inputs and {len(evidence.hard)} hard cases"
+    kinds = {"fresh input": len(evidence.fresh), "hard case": len(evidence.hard)}
+    others = " and ".join(f"{n} {kind}{'s' * (n != 1)}" for kind, n in kinds.items())
     return Operation(
         cycles=Spread.of(samples) if counts_cycles else None,
         nanoseconds=None if counts_cycles else Spread.of(samples),

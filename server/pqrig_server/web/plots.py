@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, product
+from typing import NamedTuple
 
-_LOG_BEYOND = 30  # The ratio of the largest value to the smallest.
+_LOG_BEYOND = 8  # The ratio of the largest value to the smallest.
+_MOST_LABELS, _LABEL_LETTERS, _LETTER_PIXELS = 20, 32, 7
 
 
 def _brief(value: float) -> str:
@@ -28,9 +30,10 @@ class Axis:
     def around(cls, title: str, values: Sequence[float]) -> "Axis":
         low, high = min(values), max(values)
         if low > 0 and high / low > _LOG_BEYOND:
-            low, high = low / 1.6, high * 1.6
+            room = (high / low) ** 0.1
+            low, high = low / room, high * room
             powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-            steps = (1,) if len(powers) > 5 else (1, 3)
+            steps = (1,) if high / low > 1e4 else (1, 3) if high / low > 100 else (1, 2, 5)
             marks = [step * 10.0**power for power in powers for step in steps]
             ticks = [(mark, _brief(mark)) for mark in marks if max(low, 1) <= mark <= high]
             return cls(f"{title} (log scale)", low, high, ticks, logarithmic=True)
@@ -57,6 +60,24 @@ class Dot:
     label: str = ""
 
 
+class Label(NamedTuple):
+    dot: Dot
+    text: str
+    dx: int  # Pixels from its dot. If this is negative, the text ends there.
+    dy: int
+
+
+class _Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def meets(self, other: "_Box") -> bool:
+        across = self.left < other.right and other.left < self.right
+        return across and self.top < other.bottom and other.top < self.bottom
+
+
 @dataclass
 class Plot:
     x: Axis
@@ -67,18 +88,27 @@ class Plot:
     key: list[tuple[str, str]] = field(default_factory=list)  # A style, and what it means.
     height: int = 280
 
-    def labels(self) -> list[tuple[Dot, int]]:
-        """Each label's offset in pixels: above its dot, else below, else it is left out."""
-        placed: list[tuple[Dot, int]] = []
-        for dot in (dot for dot in self.dots if dot.label):
-            taken = [
-                (self.y.at(dot.y) - self.y.at(other.y)) * self.height / 100 + offset
-                for other, offset in placed
-                if abs(self.x.at(dot.x) - self.x.at(other.x)) < 60
-            ]
-            free = [at for at in (-8, 17) if all(abs(at - other) > 14 for other in taken)]
-            placed += [(dot, at) for at in free[:1]]
-        return placed
+    def labels(self, width: int) -> list[Label]:
+        """Those that cover no dot and no earlier label, in a plot of this many pixels or more."""
+
+        def place(dot: Dot) -> tuple[float, float]:
+            return self.x.at(dot.x) * width / 100, (100 - self.y.at(dot.y)) * self.height / 100
+
+        labelled = [dot for dot in self.dots if dot.label][:_MOST_LABELS]
+        taken = [_Box(x - 5, y - 5, x + 5, y + 5) for x, y in map(place, self.dots)]
+        labels = []
+        for dot in labelled:
+            (x, y), long = place(dot), len(dot.label) > _LABEL_LETTERS
+            text = dot.label[: _LABEL_LETTERS - 1] + "…" if long else dot.label
+            for dy, dx in product((-8, 17), (8, -8)):
+                left = x + dx - _LETTER_PIXELS * len(text) * (dx < 0)
+                box = _Box(left, y + dy - 10, left + _LETTER_PIXELS * len(text), y + dy + 2)
+                inside = box.left >= 0 and box.right <= width and box.bottom <= self.height
+                if inside and not any(map(box.meets, taken)):
+                    taken.append(box)
+                    labels.append(Label(dot, text, dx, dy))
+                    break
+        return labels
 
 
 def pareto_front(dots: Sequence[Dot]) -> list[Dot]:

@@ -1,5 +1,6 @@
 """Each bundled paper's claims, answered from the reports that stand now."""
 
+from collections import defaultdict
 from functools import cache
 
 import sqlalchemy as sa
@@ -99,6 +100,9 @@ def paper_page(
             note = " ".join(filter(None, notes))
             rows.append((a.table, a.label, a.unit, a.claimed, a.measured, a.ratio, a.source, note))
         return downloads.of_rows(paper.title, download, header, rows)
+    notes = defaultdict(set)
+    for key in found:
+        notes[provenance(reports[key])].add(reports[key].implementation)
     return render(
         request,
         "paper.html",
@@ -107,7 +111,7 @@ def paper_page(
         answers=answers,
         found=found,
         other_code=other_code,
-        notes=dict.fromkeys(provenance(reports[key]) for key in found),
+        notes=notes,
         boards=boards,
         unmeasured=UNMEASURED,
     )
