@@ -110,15 +110,21 @@ def create_app(
 
 async def _keep_up(service: Service) -> None:
     """End silent leases, and begin the nightly jobs."""
-    outage = False
+    interval, outage = service.lease_duration.total_seconds() / 10, False
+
+    def tidy(unheard: bool) -> None:
+        if unheard:  # Heartbeats and reports have had to wait, which is no fault of their agents.
+            with service.engine.begin() as db:
+                queue.extend_all(db, service.lease_duration)
+        for chore in queue.expire, drift.begin_if_due:
+            with service.engine.begin() as db:
+                chore(db)
+
     while True:
-        await asyncio.sleep(service.lease_duration.total_seconds() / 10)
+        await asyncio.sleep(interval)
         try:
-            if outage:
-                await service.transact(queue.extend_all, service.lease_duration)
+            await run_in_threadpool(tidy, outage or service.turnstile.longest_wait() > interval)
             outage = False
-            await service.transact(queue.expire)
-            await service.transact(drift.begin_if_due)
         except database.Unavailable as error:
             outage = True
             log.warning("The database does not answer: %s", error.orig)

@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -8,7 +9,7 @@ from pqrig_core.api import MAX_POLL_SECONDS
 from pqrig_core.loading import load
 from pqrig_core.submission import Submission
 from pqrig_server.signals import WORK, Signals
-from pqrig_server.store import queue
+from pqrig_server.store import queue, settings
 from pqrig_server.store.queue import MAX_ATTEMPTS
 from service.lab import until
 
@@ -110,6 +111,36 @@ def test_a_lease_that_has_run_out_is_refused_before_anyone_sweeps_it(server):
     lease = agent.lease()
     server.sql(RUN_OUT)
     assert agent.report(lease).status_code == 409
+
+
+def test_a_lease_does_not_run_out_while_its_report_waits_for_a_busy_server(serve, monkeypatch):
+    monkeypatch.setattr("pqrig_server.turnstile.WIDTH", 1)
+    server, get = serve(lease_seconds=4), settings.get
+    agent, reader, entered, free = (
+        server.agent(),
+        server.http(),
+        threading.Event(),
+        threading.Event(),
+    )
+    server.submit()
+    lease = agent.lease()
+
+    def slowly(db):
+        if not entered.is_set():
+            entered.set()
+            assert free.wait(60)
+        return get(db)
+
+    monkeypatch.setattr("pqrig_server.routes.guards.settings", SimpleNamespace(get=slowly))
+    with ThreadPoolExecutor(2) as pool:
+        pool.submit(reader.get, "/agents")
+        assert entered.wait(60)
+        report = pool.submit(agent.report, lease)
+        until(
+            lambda: server.sql("SELECT FROM jobs WHERE started_at > now() - interval '4.5 s'") == []
+        )
+        free.set()
+    assert report.result().status_code == 204
 
 
 def test_a_job_that_outlives_every_agent_ends_as_the_rigs_error(serve):

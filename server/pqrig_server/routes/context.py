@@ -1,7 +1,7 @@
 """What routes are given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Annotated, Concatenate, ParamSpec, TypeVar
 
@@ -13,6 +13,7 @@ from pqrig_core.api import MAX_POLL_SECONDS, Token
 from pqrig_server.errors import Unauthenticated
 from pqrig_server.rates import Rates
 from pqrig_server.signals import Signals
+from pqrig_server.turnstile import Turnstile
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,6 +29,7 @@ class Service:
     signals: Signals
     lease_duration: timedelta
     rates: Rates
+    turnstile: Turnstile = field(default_factory=Turnstile)
 
     async def transact(
         self, work: Callable[Concatenate[sa.Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -38,7 +40,8 @@ class Service:
             with self.engine.begin() as db:
                 return work(db, *args, **kwargs)
 
-        return await run_in_threadpool(run)
+        async with self.turnstile.passing():
+            return await run_in_threadpool(run)
 
 
 class Download(Response):

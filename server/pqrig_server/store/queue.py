@@ -147,7 +147,7 @@ def pass_on(db: sa.Connection, job: Row, reason: str) -> None:
 
 
 def extend_all(db: sa.Connection, duration: timedelta) -> None:
-    """After an outage. Agents could not heartbeat during it, and may hold reports."""
+    """After an outage, or in an overload: agents could not be heard, and may hold reports."""
     until = sa.func.greatest(jobs.c.lease_expires_at, sa.func.now() + duration)
     free = sa.select(jobs.c.id).where(_RUNNING).with_for_update(skip_locked=True)
     db.execute(jobs.update().where(jobs.c.id.in_(free)).values(lease_expires_at=until))
