@@ -4,26 +4,30 @@
 
 It fills a private PostgreSQL with 1,000 lines of made-up history, then asks a real server for each
 page over HTTP, with other subjects each time. The newest report of each line is a real one under
-another name, so it has a full profile; older ones have their figures, and a small body.
+another name, so it has a full profile; older ones have their figures, and a small body. The
+paper's page shows real runs.
 """
 
 import argparse
+import os
 import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 import sqlalchemy as sa
+from service_rig import await_health
 
 from pqrig_core.api import NewToken
 from pqrig_core.loading import load
 from pqrig_core.report import Report
 from pqrig_server import serving
-from pqrig_server.app import create_app
 from pqrig_server.local.cluster import Cluster
 from pqrig_server.store import blobs, database, results, tokens
 
@@ -31,6 +35,8 @@ IMPLEMENTATIONS, SCHEMES, TARGETS = 50, 10, ["stm32f407", "stm32l4r5"]
 EACH = SCHEMES * len(TARGETS)  # Lines of one implementation.
 LINES = IMPLEMENTATIONS * EACH
 FIGURES = 20  # Of one report.
+PAPER = "m4-polymul"
+PQRIG = [sys.executable, "-m", "pqrig"]
 
 # Point, job and report n are commit (n - 1) / LINES of line (n - 1) % LINES + 1.
 SEED = f"""
@@ -71,7 +77,7 @@ INSERT INTO alerts (point_id, operation, metric, regression, report_id, notice_i
 def real_report() -> Report:
     only = [word for name in ("keypair", "enc", "dec", "rq_mul_small") for word in ("--only", name)]
     command = ["run", "ntruprime/m4-good", "--scheme", "sntrup761", "--json", *only]
-    printed = subprocess.check_output([sys.executable, "-m", "pqrig", *command], text=True)
+    printed = subprocess.check_output([*PQRIG, *command], text=True)
     return Report.model_validate_json(printed.strip()[1:-1])
 
 
@@ -91,6 +97,24 @@ def seed(engine: sa.Engine, count: int) -> None:
         db.execute(sa.text("VACUUM ANALYZE"))
 
 
+@contextmanager
+def running(*words: str, **environment: str) -> Iterator[None]:
+    with subprocess.Popen([*PQRIG, *words], env=os.environ | environment, stdout=2) as process:
+        try:
+            yield
+        finally:
+            process.terminate()
+
+
+def reproduce_paper(engine: sa.Engine, url: str) -> None:
+    with engine.begin() as db:
+        token = tokens.create(db, NewToken(name=f"bench-{time.time_ns()}", role="admin"))
+    lab = {"PQRIG_URL": url, "PQRIG_TOKEN": token.secret}
+    with running("agent", **lab):
+        command = [*PQRIG, "reproduce", PAPER, "--submit"]
+        subprocess.run(command, env=os.environ | lab, check=True, capture_output=True)
+
+
 def addresses(count: int, draw: random.Random) -> dict[str, str]:
     scheme, target = f"scheme-{draw.randrange(SCHEMES)}", draw.choice(TARGETS)
     name, report = f"impl-{draw.randrange(IMPLEMENTATIONS)}", count - draw.randrange(LINES - EACH)
@@ -100,6 +124,7 @@ def addresses(count: int, draw: random.Random) -> dict[str, str]:
         "leaderboards": "/leaderboards",
         "leaderboard": f"/leaderboard?{subject}",
         "matrix": "/matrix?operation=enc",
+        "histories": "/history",
         "history": f"/history/{draw.randrange(LINES) + 1}?operation=enc",
         "results": f"/reports?before={draw.randrange(100, count)}",
         "report": f"/reports/{report}",
@@ -108,6 +133,7 @@ def addresses(count: int, draw: random.Random) -> dict[str, str]:
         "alerts": "/alerts",
         "lab": "/lab",
         "papers": "/papers",
+        "paper": f"/papers/{PAPER}",
         "badge": f"/badge.svg?{subject}&implementation={name}&operation=enc",
     }
 
@@ -125,7 +151,6 @@ def main() -> None:
         tempfile.TemporaryDirectory() as folder,
         Cluster((options.data or Path(folder)) / "postgres") as cluster,
         database.opened(cluster.url()) as engine,
-        serving.bind("127.0.0.1", 0) as listener,
     ):
         with engine.begin() as db:
             empty = not db.scalar(sa.text("SELECT count(*) FROM lines"))
@@ -133,25 +158,24 @@ def main() -> None:
             seed(engine, count)
         with engine.begin() as db:
             print(f"{db.scalar(sa.text('SELECT count(*) FROM measurements')):,} measurements")
+        with serving.bind("127.0.0.1", 0) as free:
+            url, port = serving.url_of(free), str(free.getsockname()[1])
         times: dict[str, list[float]] = {}
-        used: dict[str, list[float]] = {}  # By the server and the client, but not PostgreSQL.
         draw = random.Random(0)
         with (
-            serving.in_background(create_app(engine, rate=10**6), listener),
-            httpx.Client(base_url=serving.url_of(listener), trust_env=False, timeout=60) as client,
+            running("serve", "--database", cluster.url(), "--port", port, "--rate", "1000000"),
+            httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
         ):
+            await_health(url)
+            reproduce_paper(engine, url)
             for _ in range(options.requests):
                 for page, address in addresses(count, draw).items():
-                    start, processor = time.perf_counter(), time.process_time()
+                    start = time.perf_counter()
                     client.get(address).raise_for_status()
                     times.setdefault(page, []).append(1000 * (time.perf_counter() - start))
-                    used.setdefault(page, []).append(1000 * (time.process_time() - processor))
-        for page, taken in times.items():
-            slow = statistics.quantiles(taken, n=20)[-1]
-            print(
-                f"{page:14}{statistics.median(taken):6.0f} ms median {slow:6.0f} ms at 95%", end=""
-            )
-            print(f"{statistics.median(used[page]):6.0f} ms of CPU")
+    for page, taken in times.items():
+        slow = statistics.quantiles(taken, n=20)[-1]
+        print(f"{page:14}{statistics.median(taken):6.0f} ms median {slow:6.0f} ms at 95%")
 
 
 if __name__ == "__main__":

@@ -124,9 +124,11 @@ class Phases(BaseModel):
 
 
 class Operation(BaseModel):
+    # Factories, since Pydantic deep-copies a plain default and a page reads hundreds of these.
     cycles: Spread | None = None
     nanoseconds: Spread | None = None
-    samples: list[Count] = []  # Sample i always has the same inputs, so samples pair across runs.
+    # Sample i always has the same inputs, so samples pair across runs.
+    samples: list[Count] = Field(default_factory=list)
     distribution: Distribution | None = None
     interval: tuple[Count, Count] | None = None  # 95%, of the median, where counts are noisy.
     batch: Count | None = None  # How many key pairs `cycles` is for.
@@ -140,16 +142,18 @@ class Operation(BaseModel):
     random_cycles: Count | None = None  # Inside randombytes, waiting for the host; not in `cycles`.
     stack_bytes: Count | None = None
     constant_time: Verdict = "unchecked"
-    leaks: list[Leak] = []
-    secret_addresses: list[Leak] = []  # Leaks only on a core with a cache.
-    declared_public: list[Leak] = []  # Would be leaks, but for the scheme or the manifest.
+    leaks: list[Leak] = Field(default_factory=list)
+    secret_addresses: list[Leak] = Field(default_factory=list)  # Leaks only on a core with a cache.
+    # Would be leaks, but for the scheme or the manifest.
+    declared_public: list[Leak] = Field(default_factory=list)
     witness: tuple[Witness, Witness] | None = None
-    profile: list[FunctionCost] = []  # Of the median sample, like the next two.
-    call_paths: list[CallPath] = []
+    # Of the median sample, like the next two.
+    profile: list[FunctionCost] = Field(default_factory=list)
+    call_paths: list[CallPath] = Field(default_factory=list)
     hashing_share: float | None = None
     # Of an exhaustive kernel: for each function, how many of its calls took each count of cycles.
-    histograms: dict[str, dict[Count, Count]] = {}
-    checks: list[str] = []
+    histograms: dict[str, dict[Count, Count]] = Field(default_factory=dict)
+    checks: list[str] = Field(default_factory=list)
 
 
 class _Space(BaseModel):

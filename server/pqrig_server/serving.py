@@ -1,6 +1,7 @@
 """Puts the application on a socket."""
 
 import errno
+import gc
 import ipaddress
 import socket
 import threading
@@ -55,6 +56,7 @@ def in_background(app: FastAPI, listener: socket.socket) -> Iterator[threading.T
             ended.set()
 
     thread = threading.Thread(target=run, name="server", daemon=True)
+    gc.freeze()  # Or now and then a request waits while all that was imported is searched.
     thread.start()
     try:
         yield thread

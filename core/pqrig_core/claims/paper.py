@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -49,6 +50,10 @@ class Claim(StrictTable):
             raise ValueError("give measure or estimate, not both")
         return self
 
+    @cached_property
+    def formula(self) -> Formula | None:
+        return Formula(self.measure) if self.measure else None
+
     @field_validator("measure")
     @classmethod
     def _is_a_formula(cls, text: str) -> str:
@@ -84,7 +89,7 @@ class Paper(StrictTable):
     table: list[Table]
 
     def _formulas(self) -> Iterator[Formula]:
-        return (Formula(c.measure) for table in self.table for c in table.claims if c.measure)
+        return (c.formula for table in self.table for c in table.claims if c.formula)
 
     @model_validator(mode="after")
     def _runs_exist(self) -> Self:
@@ -109,7 +114,7 @@ class Paper(StrictTable):
         """Less the claims that would need synthesis."""
 
         def needs_it(claim: Claim) -> bool:
-            figures = Formula(claim.measure).figures if claim.measure else []
+            figures = claim.formula.figures if claim.formula else []
             return any(not f.operation and _takes_rtl(self.run[f.run].target) for f in figures)
 
         tables = [
@@ -153,8 +158,7 @@ def _answer(table: Table, claim: Claim, reports: Mapping[str, Report]) -> Answer
     if claim.estimate:
         answer.measured, answer.source = estimated.value(claim.estimate), "computed"
         answer.ratio = answer.measured / claim.claimed if claim.claimed else None
-    if claim.measure:
-        formula = Formula(claim.measure)
+    if formula := claim.formula:
         answer.runs = list(dict.fromkeys(figure.run for figure in formula.figures))
         answer.operation = formula.figures[0].operation
         try:

@@ -93,6 +93,13 @@ def report(db: sa.Connection, report_id: int, reader: Token | None = None) -> Re
     return _read(db, row)
 
 
+def bodies(db: sa.Connection, report_ids: set[int]) -> dict[int, Report]:
+    """Public reports as their agents sent them, with no verdict and no silicon beside them."""
+    query = sa.select(reports.c.id, reports.c.body.cast(sa.Text))
+    rows = db.execute(query.where(reports.c.id.in_(report_ids), _PUBLIC))
+    return {id: Report.model_validate_json(body) for id, body in rows}
+
+
 def _read(db: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> Report:
     verdict = _UNCOMPARED if row.private_to else row.verdict or {}
     return _beside_silicon(db, Report.model_validate(row.body | verdict), row.private_to)

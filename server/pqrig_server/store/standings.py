@@ -151,18 +151,25 @@ def operations(db: sa.Connection) -> list[str]:
 
 def fastest(db: sa.Connection, operation: str) -> list[tuple[int, Report]]:
     """For each scheme, target, source and unit, the fastest that passed and showed no leak."""
-    figures = standings.c.brief["operations"][operation]
+    # The concatenation and the offset have PostgreSQL decompress a brief once, and not at each use.
+    brief = standings.c.brief.concat(sa.text("'{}'")).label("brief")
+    rows = sa.select(*standings.c[_KEY], brief).where(standings.c.report_ids.has_key(operation))
+    row = rows.offset(0).subquery()
+    figures = row.c.brief["operations"][operation]
     cycles, time = (figures[unit]["median"].astext for unit in ("cycles", "nanoseconds"))
     count = sa.func.coalesce(figures["cycles_per_key"].astext, cycles, time).cast(sa.BigInteger)
-    place = sa.func.row_number().over(
-        partition_by=[*standings.c["scheme", "target", "source"], cycles.is_(None)], order_by=count
-    )
     leaks = sa.func.jsonb_path_exists(
-        standings.c.brief, sa.text("""'$.operations.*.constant_time ? (@ == "leak")'""")
+        row.c.brief, sa.text("""'$.operations.*.constant_time ? (@ == "leak")'""")
     )
-    query = sa.select(
-        standings.c.report_ids[operation].label("id"), standings.c.brief, place.label("place")
+    timed = sa.select(*row.c[_KEY], cycles.is_(None).label("in_time"), count.label("count"))
+    timed = timed.where(count.is_not(None), row.c.brief["status"].astext == "passed", ~leaks)
+    each = timed.offset(0).subquery()
+    place = sa.func.row_number().over(
+        partition_by=[*each.c["scheme", "target", "source", "in_time"]],
+        order_by=[*each.c["count", "implementation", "build"]],
     )
-    query = query.where(count.is_not(None), standings.c.brief["status"].astext == "passed", ~leaks)
-    rows = db.execute(sa.select(query.subquery()).filter_by(place=1))
-    return [(row.id, Report.model_validate(row.brief)) for row in rows]
+    placed = sa.select(*each.c[_KEY], place.label("place")).subquery()
+    winners = sa.select(*placed.c[_KEY]).where(placed.c.place == 1)
+    query = sa.select(standings.c.report_ids[operation].label("id"), standings.c.brief)
+    found = db.execute(query.where(sa.tuple_(*standings.c[_KEY]).in_(winners)))
+    return [(id, Report.model_validate(brief)) for id, brief in found]

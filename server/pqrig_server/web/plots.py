@@ -94,7 +94,8 @@ class Plot:
         def place(dot: Dot) -> tuple[float, float]:
             return self.x.at(dot.x) * width / 100, (100 - self.y.at(dot.y)) * self.height / 100
 
-        labelled = [dot for dot in self.dots if dot.label][:_MOST_LABELS]
+        if not (labelled := [dot for dot in self.dots if dot.label][:_MOST_LABELS]):
+            return []
         taken = [_Box(x - 5, y - 5, x + 5, y + 5) for x, y in map(place, self.dots)]
         labels = []
         for dot in labelled:

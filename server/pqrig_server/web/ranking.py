@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from pqrig_core.report import Operation, Report, Setup
+from pqrig_core.report import Report, Setup
 from pqrig_core.tables.export import provenance
 from pqrig_core.targets import Source
 from pqrig_server.store.standings import Standing
@@ -25,17 +26,21 @@ class Entry:
     def report(self) -> Report:
         return self.standing.report
 
+    @cached_property
+    def sizes(self) -> dict[str, float]:
+        return words.sizes_of(self.report)
+
     def figure(self, operation: str, metric: str) -> float | None:
         """`metric` is `time`, `microseconds`, `stack_bytes` or a size."""
-        found = self.report.operations.get(operation, Operation())
+        found = self.report.operations.get(operation)
         if metric == "time":
             return time.value if (time := words.time_of(found)) else None
         if metric == "microseconds":
             time, period = words.time_of(found), self.report.size.period_ps
             return round(time.value * period / 1e6, 3) if time and period else None
         if metric == "stack_bytes":
-            return found.stack_bytes
-        return words.sizes_of(self.report).get(metric)
+            return found.stack_bytes if found else None
+        return self.sizes.get(metric)
 
     def link(self, operation: str) -> str:
         return f"/reports/{self.standing.report_ids.get(operation, self.standing.report_id)}"
@@ -60,7 +65,7 @@ class Table:
         for entry, key in zip(self.entries, keys, strict=True):
             entry.setup = common_first.index(key)
         self.operations = words.in_order(n for e in self.entries for n in e.report.operations)
-        sizes = (metric for entry in self.entries for metric in words.sizes_of(entry.report))
+        sizes = (metric for entry in self.entries for metric in entry.sizes)
         self.sizes = list(dict.fromkeys(sizes))
 
     def letter(self, index: int) -> str:

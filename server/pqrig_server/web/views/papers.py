@@ -55,7 +55,7 @@ def _standing(db: sa.Connection, run: Run, boards: bool) -> Standing | None:
 def _whole(db: sa.Connection, standing: Standing, operations: list[str]) -> Report:
     """With the profiles of these operations, which may come from several runs of the image."""
     wanted = {name: id for name, id in standing.report_ids.items() if name in operations}
-    bodies = {id: results.report(db, id) for id in set(wanted.values())}
+    bodies = results.bodies(db, set(wanted.values()))
     whole = {name: bodies[id].operations[name] for name, id in wanted.items()}
     return standing.report.model_copy(update={"operations": whole})
 
