@@ -25,6 +25,14 @@ _ONLINE = sa.and_(
     agents.c.last_seen_at > sa.func.now() - SILENCE,
     agents.c.token_id.in_(sa.select(tokens.c.id).where(VALID)),
 )
+_CHECK_IN = (
+    agents.update()
+    .where(
+        agents.c.id == sa.bindparam("agent"), agents.c.token_id == sa.bindparam("token"), _ACTIVE
+    )
+    .values(last_seen_at=sa.func.now())
+    .returning(*_PUBLIC)
+)
 
 
 def check_version(agent: Agent | NewAgent) -> None:
@@ -53,11 +61,7 @@ def register(db: sa.Connection, new: NewAgent, token: Token) -> Agent:
 
 def check_in(db: sa.Connection, agent_id: int, token: Token) -> Agent:
     """Note that an agent is alive. Only the token that registered it speaks for it."""
-    statement = agents.update().where(
-        agents.c.id == agent_id, agents.c.token_id == token.id, _ACTIVE
-    )
-    row = db.execute(statement.values(last_seen_at=sa.func.now()).returning(*_PUBLIC)).first()
-    if not row:
+    if not (row := db.execute(_CHECK_IN, {"agent": agent_id, "token": token.id}).first()):
         raise NotFound(f"This token has no running agent {agent_id}. Start the agent again.")
     return Agent(**row._mapping)
 

@@ -2,11 +2,20 @@
 
 import secrets
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
 
-from pqrig_core.api import MAX_BOARD_ATTEMPTS, MAX_LOG_LENGTH, Agent, Completion, Lease, Token
+from pqrig_core.api import (
+    MAX_BOARD_ATTEMPTS,
+    MAX_LOG_LENGTH,
+    Agent,
+    Completion,
+    Lease,
+    Offer,
+    Token,
+)
 from pqrig_core.errors import BadInput
 from pqrig_core.jobs import Job
 from pqrig_core.report import Report
@@ -23,6 +32,19 @@ Row = sa.Row[*tuple[Any, ...]]
 _RUNNING = jobs.c.state == "running"
 _UNLEASED = {"lease_digest": None, "lease_expires_at": None}
 _JOBS = sa.select(jobs, *submissions.c["implementation", "digest", "archive"]).join(submissions)
+# What every poll runs is built once: building a statement costs more than running it.
+_HELD = _JOBS.where(_RUNNING, jobs.c.agent_id.in_(sa.bindparam("agents"))).with_for_update(of=jobs)
+
+
+@lru_cache
+def _first_for(offers: tuple[Offer, ...]) -> sa.Executable:
+    allowed = sa.or_(
+        jobs.c.agent_name.is_(None),
+        jobs.c.agent_name == sa.bindparam("name"),
+        ~jobs.c.checkup & ~is_online(jobs.c.agent_name),
+    )
+    query = _JOBS.where(turns.queued_for(offers), allowed).order_by(*turns.ORDER).limit(1)
+    return query.with_for_update(of=jobs, skip_locked=True)
 
 
 def claim(db: sa.Connection, agent: Agent, duration: timedelta) -> Lease | None:
@@ -30,16 +52,7 @@ def claim(db: sa.Connection, agent: Agent, duration: timedelta) -> Lease | None:
     # An agent asks only when idle, so a job that it holds is one whose lease never reached it.
     for job in _held_by(db, agent.id):
         _abandon(db, job)
-    query = _JOBS.where(
-        turns.queued_for(agent.offers),
-        sa.or_(
-            jobs.c.agent_name.is_(None),
-            jobs.c.agent_name == agent.name,
-            ~jobs.c.checkup & ~is_online(jobs.c.agent_name),
-        ),
-    )
-    query = query.order_by(*turns.ORDER).limit(1).with_for_update(of=jobs, skip_locked=True)
-    if not (found := db.execute(query).first()):
+    if not (found := db.execute(_first_for(tuple(agent.offers)), {"name": agent.name}).first()):
         return None
     secret = secrets.token_urlsafe(32)
     _change(
@@ -167,8 +180,7 @@ def expire(db: sa.Connection) -> None:
 
 
 def _held_by(db: sa.Connection, *agent_ids: int) -> list[Row]:
-    query = _JOBS.where(_RUNNING, jobs.c.agent_id.in_(agent_ids))
-    return list(db.execute(query.with_for_update(of=jobs)))
+    return list(db.execute(_HELD, {"agents": agent_ids}))
 
 
 def _abandon(db: sa.Connection, job: Row) -> None:

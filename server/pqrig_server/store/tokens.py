@@ -16,6 +16,7 @@ from pqrig_server.store.schema import tokens, users
 PUBLIC = tokens.c["id", "name", "role", "user", "scope", "created_at", "expires_at"]
 _UNREVOKED = tokens.c.revoked_at.is_(None)
 VALID = _UNREVOKED & (tokens.c.expires_at.is_(None) | (tokens.c.expires_at > sa.func.now()))
+_FIND = sa.select(*PUBLIC).where(tokens.c.digest == sa.bindparam("secret"), VALID)
 
 
 def digest(secret: str) -> bytes:
@@ -46,7 +47,7 @@ def create(db: sa.Connection, new: NewToken, by: Token | None = None) -> Created
 
 
 def find(db: sa.Connection, secret: str) -> Token | None:
-    row = db.execute(sa.select(*PUBLIC).where(tokens.c.digest == digest(secret), VALID)).first()
+    row = db.execute(_FIND, {"secret": digest(secret)}).first()
     return Token(**row._mapping) if row else None
 
 
