@@ -100,9 +100,9 @@ def paper_page(
             note = " ".join(filter(None, notes))
             rows.append((a.table, a.label, a.unit, a.claimed, a.measured, a.ratio, a.source, note))
         return downloads.of_rows(paper.title, download, header, rows)
-    notes = defaultdict(set)
+    methods = defaultdict(set)
     for key in found:
-        notes[provenance(reports[key])].add(reports[key].implementation)
+        methods[provenance(reports[key])].add(reports[key].implementation)
     return render(
         request,
         "paper.html",
@@ -111,7 +111,7 @@ def paper_page(
         answers=answers,
         found=found,
         other_code=other_code,
-        notes=notes,
+        notes=methods,
         boards=boards,
         unmeasured=UNMEASURED,
     )
