@@ -144,3 +144,21 @@ def test_each_night_a_board_repeats_a_job_and_a_change_is_told_once(server):
     assert night(cycles=505, **newer) == (True, 0.01)
     assert night(status="failed", operations={}) == (True, None)
     assert len(list(admin.export())) == 1 and not admin.alerts()
+
+
+@pytest.mark.parametrize(
+    ("noisy", "within", "beyond"), [(False, 100_090, 99_890), (True, 97_100, 103_100)]
+)
+def test_drift_is_a_thousandth_or_three_percent_where_counts_vary(server, noisy, within, beyond):
+    def work(cycles):
+        figures = {"cycles": {"min": cycles, "median": cycles, "max": cycles}}
+        board.work(operations={"enc": figures | {"interval": (cycles, cycles) if noisy else None}})
+
+    admin, board = server.client("admin"), server.agent("board")
+    server.submit(venue="board")
+    work(100_000)
+    for cycles in within, beyond:
+        with server.engine.begin() as db:
+            drift.begin(db)
+        work(cycles)
+    assert [night.drifted for night in admin.drift()] == [True, False]
