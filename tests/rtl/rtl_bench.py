@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from collisions import spoil_collisions
+
 from pqrig_core.paths import IMPLEMENTATIONS
 
 FOLDERS = [*sorted((IMPLEMENTATIONS / "ntruprime").glob("fpga-*")), Path(__file__).parent]
@@ -30,11 +32,16 @@ def sources(top):
     return sorted(reached, key=lambda path: "endpackage" not in path.read_text())
 
 
-def verilator(top, parameters, *options):
-    command = ["verilator", "-Wall", "--top-module", top, *MACROS, *options]
+def verilate(top, parameters, build):
+    build.mkdir(exist_ok=True)
+    copies = {build / path.name: path for path in sources(top)}
+    for copy, path in copies.items():
+        copy.write_text(spoil_collisions(path.read_text()))
+    command = ["verilator", "-Wall", "--top-module", top, *MACROS]
+    command += ["--cc", "--prefix", "Vtop", "--Mdir", build, "--x-assign", "unique"]
     command += [f"-G{key}={value}" for key, value in parameters.items()]
     command += [f"-I{folder}" for folder in FOLDERS]
-    subprocess.run([*command, *sources(top)], check=True)
+    subprocess.run([*command, *copies], check=True)
 
 
 @cache
@@ -55,8 +62,7 @@ def runtime(folder):
 class Design:
     def __init__(self, folder, top, **parameters):
         build = folder / "-".join([top, *map(str, parameters.values())])
-        options = ["--cc", "--prefix", "Vtop", "--Mdir", build, "--x-assign", "unique"]
-        verilator(top, parameters, *options)
+        verilate(top, parameters, build)
         ports = re.findall(r"VL_(?:IN|OUT)\d*\(&(\w+),(\d+),0\)", (build / "Vtop.h").read_text())
         self.bits = {name: int(high) + 1 for name, high in ports}
         masks = [f"-D{name.upper()}={2**bits - 1}ul" for name, bits in self.bits.items()]
