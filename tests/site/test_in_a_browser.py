@@ -117,7 +117,8 @@ def test_only_passed_code_of_one_source_and_setup_shares_a_rank(site, page):
     model = page.locator(".table-model")
     for text in "2% low", "103,762,136,231", "Compiler: clang":
         expect(model).to_contain_text(text)
-    expect(model.locator("tr", has_text="leaky").locator(".chip.bad")).to_have_text("leak")
+    marks = model.locator("tr", has_text="leaky").locator(".chip.bad:visible")
+    expect(marks).to_have_text("leak")
     front = model.locator(".plot a:has(.front) title").all_text_contents()
     assert sorted(tip.split(",")[0] for tip in front) == ["fast", "other-compiler", "small"]
     expect(page.locator(".table-published")).to_contain_text("It counts the RNG.")
@@ -130,6 +131,10 @@ def test_only_passed_code_of_one_source_and_setup_shares_a_rank(site, page):
     page.keyboard.press("Enter")
     page.wait_for_url("**q=SMA**")
     assert rows("model") == [("1", "small")]
+
+    page.set_viewport_size({"width": 360, "height": 1400})
+    page.goto(BOARD)
+    expect(marks.first).to_be_in_viewport(ratio=1)
 
 
 def test_text_stays_text_and_every_page_fits_a_phone(site, page):
